@@ -4,7 +4,7 @@ Each step reads an index and stops at a limit, so it never scans the residents.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 
@@ -32,7 +32,7 @@ def search(staff: Staff, typed: str) -> list[Resident]:
     typed = typed.replace("\0", "").strip()[:200]
     if not typed:
         return []
-    return survivors(by_number(visible, typed) or by_name(visible, typed))
+    return survivors(by_number(visible, typed) or by_name(staff, typed))
 
 
 def code_in(typed: str) -> str:
@@ -54,35 +54,44 @@ def by_number(visible: QuerySet[Resident], typed: str) -> list[Resident]:
     return list((visible & wanted).select_related("centre").order_by("born")[:CANDIDATES])
 
 
-def by_name(visible: QuerySet[Resident], typed: str, limit: int = LIMIT) -> list[Resident]:
-    key = search_key(typed)
-    names: dict[object, str] = {}
-    for step in widening(key) if key else ():
-        names.update(visible.filter(step).values_list("pk", "search_name")[:CANDIDATES])
-        if len(names) >= limit:
-            break
-    best = sorted(names, key=lambda pk: (-likeness(key, names[pk]), names[pk]))[:limit]
+def by_name(staff: Staff, typed: str, limit: int = LIMIT) -> list[Resident]:
+    if not (key := search_key(typed)):
+        return []
+    namesakes = Resident.objects.visible_to(staff).filter(search_name=key)
+    ids = set(namesakes.values_list("pk", flat=True)[:CANDIDATES])
+    steps = widening(key.split()[:MOST_WORDS])
+    while len(ids) < limit and (tests := next(steps, None)):
+        # Only the index of words is read. Joined to the residents, PostgreSQL walks them all.
+        words = NameWord.objects.visible_to(staff).filter(tests[0])
+        for test in tests[1:]:
+            words = words.filter(resident__in=NameWord.objects.filter(test).values("resident"))
+        ids.update(words.values_list("resident", flat=True)[:CANDIDATES])
+    names = dict(Resident.objects.filter(pk__in=ids).values_list("pk", "search_name"))
+    best = sorted(names, key=lambda pk: (-likeness(key, names[pk]), names[pk], pk))[:limit]
     found = Resident.objects.select_related("centre").in_bulk(best)
     return [found[pk] for pk in best if pk in found]
 
 
-def widening(key: str) -> Iterator[Q]:
-    """Ever looser tests of a name."""
-
-    def each(tests: Iterable[Q]) -> Q:
-        return Q(*(Q(pk__in=NameWord.objects.filter(t).values("resident")) for t in tests))
-
-    words = key.split()[:MOST_WORDS]
-    yield Q(search_name=key)
-    yield each(Q(word=word) for word in words)
-    # A range, since SQLite uses no index for LIKE.
-    yield each(Q(word__range=(word, word + "zzzz")) for word in words)
-    nearly = [Q(word__in=in_use(one_slip_from(word))) for word in words]
-    yield each(nearly)
-    yield each(near | Q(sound=sound(word)) for word, near in zip(words, nearly, strict=True))
+def widening(words: list[str]) -> Iterator[Sequence[Q]]:
+    """Ever looser steps. In each, every test must be met by some word of a person's name."""
+    yield [Q(word=word) for word in words]
+    for at in range(len(words) - 1):  # Xiao Ming, where the record has Xiaoming
+        yield [Q(word=word) for word in (*words[:at], words[at] + words[at + 1], *words[at + 2 :])]
+    yield [starts_with(word) for word in words]
+    spellings = [in_use(one_slip_from(word)) for word in words]
+    nearly = [Q(word__in=near) for near in spellings]
+    yield nearly
+    yield [
+        Q(sound__in=set(map(sound, [word] if word in near else [word, *near])))
+        for word, near in zip(words, spellings, strict=True)
+    ]
     if len(words) > 2:
-        for fewer in combinations(nearly, len(words) - 1):
-            yield each(fewer)
+        yield from combinations(nearly, len(words) - 1)
+
+
+def starts_with(word: str) -> Q:
+    """A range, since SQLite uses no index for LIKE."""
+    return Q(word__range=(word, word + "zzzz"))
 
 
 def in_use(words: Iterable[str]) -> list[str]:
@@ -117,5 +126,6 @@ def likely_duplicates(staff: Staff, person: Resident) -> list[Resident]:
     )
     household = visible.filter(phone=person.phone)[:CANDIDATES] if person.phone else []
     found += [other for other in household if alike(other, SAME_NAME_IN_HOUSEHOLD)]
-    found += [other for other in by_name(visible, person.name, 100) if alike(other, SAME_NAME)]
+    named = (other for other in by_name(staff, person.name, 100) if other.pk != person.pk)
+    found += [other for other in named if not other.merged_into_id and alike(other, SAME_NAME)]
     return survivors(found)[:10]

@@ -155,12 +155,17 @@ class Resident(Record):
 class NameWord(models.Model):
     """The index that name search reads. `Resident.save` and `bulk_create` keep it in step."""
 
-    resident = models.ForeignKey(Resident, models.CASCADE, related_name="name_words")
+    resident = models.ForeignKey(
+        Resident, models.CASCADE, related_name="name_words", db_index=False
+    )
     word = models.CharField(max_length=LONGEST_WORD)
     sound = models.CharField(max_length=LONGEST_WORD)
 
+    objects = ClinicalQuerySet["NameWord"].as_manager()
+
     class Meta:
         indexes = [
+            models.Index(fields=["resident", "word", "sound"]),
             models.Index(fields=["word", "resident"]),
             models.Index(fields=["sound", "resident"]),
         ]

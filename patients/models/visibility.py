@@ -25,7 +25,8 @@ class ClinicalQuerySet(models.QuerySet[Row]):
         if connection.vendor == "sqlite":  # it would list the whole union below, even for one row
             granted = Exists(grants.filter(resident=OuterRef(f"{path}id")))
             return self.filter(Q(**{f"{path}centre": staff.facility_id}) | granted)
-        # No index serves that OR, which tells among a million residents.
+        # No index serves that OR, which tells among a million residents. With UNION ALL,
+        # PostgreSQL would expect 200 people, however many there are.
         own = apps.get_model("patients", "Resident").objects.filter(centre=staff.facility_id)
-        either = own.values("pk").union(grants.values("resident"), all=True)
+        either = own.values("pk").union(grants.values("resident"))
         return self.filter(**{f"{path}id__in": either})

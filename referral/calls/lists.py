@@ -5,74 +5,46 @@ from dataclasses import dataclass, field
 from datetime import date
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from patients.models import Resident
 from referral.calls.models import Call, Reason
-from referral.calls.overdue import QUERIES, unsent_texts
-from referral.models.referral import still_served
+from referral.calls.overdue import RANKED, unsent_texts
+from referral.calls.statement import due_among
 
-RANKS = {reason: rank for rank, reason in enumerate(Reason)}
 BATCH = 500
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
-    """One person, with every reason to reach them and the day that each dates from."""
+    """One person, with every reason to reach them, most pressing first, and its first day."""
 
     resident_id: UUID
+    village: str
+    has_phone: bool
     since: dict[Reason, date] = field(default_factory=dict)
     priority: bool = False
     texts: list[str] = field(default_factory=list)  # filled by `add_texts`
 
     @property
     def reasons(self) -> list[Reason]:
-        return sorted(self.since, key=RANKS.__getitem__)
-
-    @property
-    def dated(self) -> list[tuple[Reason, date]]:
-        return [(reason, self.since[reason]) for reason in self.reasons]
-
-    def turn(self) -> tuple[bool, bool, int, date, UUID]:
-        top = self.reasons[0]
-        return (
-            top != Reason.EMERGENCY,
-            not self.priority,
-            RANKS[top],
-            self.since[top],
-            self.resident_id,
-        )
+        return list(self.since)
 
 
 def overdue(people: QuerySet[Resident]) -> list[Entry]:
     """Emergencies, then priority people, then by reason and the length of the wait."""
-    # Asked of each overdue row: with IN, SQLite would list the whole population for every reason.
-    among = Exists(people.filter(pk=OuterRef("resident_id")))
-    entries: dict[UUID, Entry] = {}
-    for query in QUERIES:
-        rows = query().filter(among).order_by()
-        for person, word, since, first in rows.values_list(
-            "resident_id", "reason", "since", "first"
-        ):
-            entry, reason = entries.setdefault(person, Entry(person)), Reason(word)
-            entry.since[reason] = min(since, entry.since.get(reason, since))
-            entry.priority |= first
-    served = Resident.objects.current().filter(still_served(path=""), pk__in=entries)
-    return sorted((entries[pk] for pk in served.values_list("pk", flat=True)), key=Entry.turn)
+    entries: dict[str, Entry] = {}
+    for id, village, has_phone, rank, since, first in due_among(people):
+        entry = entries.get(id) or entries.setdefault(id, Entry(UUID(id), village, has_phone))
+        entry.since.setdefault(RANKED[rank], date.fromisoformat(since))
+        entry.priority |= bool(first)
+    return sorted(entries.values(), key=lambda e: (Reason.EMERGENCY not in e.since, not e.priority))
 
 
 def split_by_phone(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """Those to call, and those to visit village by village because no number reaches them."""
-    wrong = Call.objects.filter(
-        resident=OuterRef("pk"), phone=OuterRef("phone"), outcome=Call.Outcome.WRONG_NUMBER
-    )
-    no_phone = Resident.objects.filter(
-        Q(phone="") | Exists(wrong), pk__in=[entry.resident_id for entry in entries]
-    )
-    villages = dict(no_phone.values_list("pk", "village"))
-    to_visit = [entry for entry in entries if entry.resident_id in villages]
-    to_visit.sort(key=lambda entry: villages[entry.resident_id].casefold())
-    return [entry for entry in entries if entry.resident_id not in villages], to_visit
+    to_visit = sorted((e for e in entries if not e.has_phone), key=lambda e: e.village.casefold())
+    return [entry for entry in entries if entry.has_phone], to_visit
 
 
 def with_residents(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Resident]]:

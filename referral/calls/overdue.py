@@ -1,6 +1,9 @@
-"""Who is overdue, and since when. Each reason is a query, so no event can forget anybody."""
+"""Who is overdue, and since when. Each reason is a query, so no event can forget anybody.
 
-from datetime import timedelta
+They count in whole days and never read the time, since `statement` keeps their SQL for a day.
+"""
+
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from django.db.models import DateField, Exists, F, OuterRef, Q, QuerySet, Value
@@ -15,15 +18,22 @@ from referral.care.models import Appointment, Check, Operation
 from referral.care.models.operation import DAY_ONE, FINAL_BY
 from referral.models import Case, Referral
 from triage.guideline import Service, Tier
-from triage.models import Examination
+from triage.models import Examination, Findings, Verdict
 
 GRACE = timedelta(weeks=2)  # to act on advice, or for a hospital to give a date
 YEAR = timedelta(days=365)
 EARLY = timedelta(days=90)  # a visit this long before a recall counts as the recall
-REMINDER_LIFE = timedelta(days=3)  # after that, the visit was either made or missed
+REMINDER_LIFE = timedelta(days=4)  # after that, the visit was either made or missed
 
-Due = QuerySet[Any]  # rows with `resident_id`, `reason`, `since` and `first`
+RANKED = list(Reason)
+
+Due = QuerySet[Any]  # rows with `resident_id`, `rank`, `since` and `first`
 theirs = Q(resident=OuterRef("resident_id"))
+
+
+def ago(span: timedelta) -> datetime:
+    """The end of that day."""
+    return datetime.combine(timezone.localdate() - span, time.max, timezone.get_current_timezone())
 
 
 def listed(rows: Due, reason: Reason, since: Any, first: Any = None) -> Due:
@@ -34,7 +44,7 @@ def listed(rows: Due, reason: Reason, since: Any, first: Any = None) -> Due:
         covers__contains=reason,
         created_at__date__gte=OuterRef("since"),
     )
-    rows = rows.annotate(reason=Value(reason), since=since, first=first or Value(False))
+    rows = rows.annotate(rank=Value(RANKED.index(reason)), since=since, first=first or Value(False))
     return rows.filter(~Exists(put_off))
 
 
@@ -110,7 +120,7 @@ def checks() -> Due:
 
 def unsent_texts() -> QuerySet[Message]:
     """Texts that failed, and that nobody has made good by speaking to the person."""
-    stale = Q(kind=Message.Kind.REMINDER, created_at__lt=timezone.now() - REMINDER_LIFE)
+    stale = Q(kind=Message.Kind.REMINDER, created_at__lte=ago(REMINDER_LIFE))
     spoken_to = Call.objects.filter(
         theirs, outcome__in=Call.REACHED, created_at__gte=OuterRef("created_at")
     )
@@ -136,21 +146,20 @@ def advised() -> Due:
         ~examined_since("created_at"),
         ~done_elsewhere(Reason.ADVISED, created_at__gte=OuterRef("created_at")),
         advice=SelfReport.Advice.VISIT,
-        created_at__lte=timezone.now() - GRACE,
+        created_at__lte=ago(GRACE),
     )
     return listed(rows, Reason.ADVISED, TruncDate("created_at"))
 
 
 def diabetic() -> Due:
     """Diabetes at the latest visit, and no word of a retinal examination within a year."""
-    now = timezone.now()
     rows = Examination.objects.filter(
-        Q(findings__retina_checked=False) | Q(examined_at__lte=now - YEAR),
+        Q(findings__retina_checked=False) | Q(examined_at__lte=ago(YEAR)),
         ~examined_since("examined_at"),
         ~attended(referral__service=Service.RETINA, day__gt=timezone.localdate() - YEAR),
-        ~done_elsewhere(Reason.DIABETIC, created_at__gt=now - YEAR),
-        findings__diabetes=True,
-        examined_at__lte=now - GRACE,
+        ~done_elsewhere(Reason.DIABETIC, created_at__gt=ago(YEAR)),
+        findings__in=Findings.objects.filter(diabetes=True),  # SQLite starts here, unlike a join
+        examined_at__lte=ago(GRACE),
     )
     return listed(rows, Reason.DIABETIC, TruncDate("examined_at"))
 
@@ -159,8 +168,8 @@ def follow_ups() -> Due:
     rows = Case.objects.filter(
         ~examined_since("created_at"),
         ~done_elsewhere(Reason.RECALL, created_at__gte=OuterRef("created_at")),
-        verdict__tier=Tier.FOLLOW_UP,
-        created_at__lte=timezone.now() - YEAR,
+        verdict__in=Verdict.objects.filter(tier=Tier.FOLLOW_UP),
+        created_at__lte=ago(YEAR),
     )
     return listed(rows, Reason.RECALL, later("created_at", YEAR))
 

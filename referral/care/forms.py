@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from patients.directory.search import MOST_WORDS
+from patients.directory.search import MOST_WORDS, starts_with
 from patients.forms import PinholeAcuityForm
 from patients.models import Eye, Resident
 from patients.models.resident import NameWord
@@ -34,7 +34,7 @@ def named(typed: str) -> Q:
     if holder := Resident.objects.with_code(typed).first():
         return Q(resident=holder.survivor)
     words = search_key(typed).split()[:MOST_WORDS]
-    starting = (NameWord.objects.filter(word__range=(word, word + "zzzz")) for word in words)
+    starting = (NameWord.objects.filter(starts_with(word)) for word in words)
     return Q(*(Q(resident__in=rows.values("resident")) for rows in starting)) or Q(pk=None)
 
 

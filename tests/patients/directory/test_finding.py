@@ -16,6 +16,7 @@ NAMES = {
     "Grace Wanjiku Kamau": ["grace kamau", "KAMAU grace", "Wanjku", "Garce Wanjiko", "wanj"],
     "José Muñoz": ["jose munoz", "Josef Munos", "Jose Luis Munoz"],
     "王小明": ["王小明", "Wang Xiaoming", "xiao ming wang", "王晓明"],
+    "Liang Xiuyun": ["梁秀云", "liang xiu yun"],
     "محمد حسن": ["محمد حسن", "Mohammed Hassan"],
     "Иван Петров": ["Ivan Petrov", "Петроф"],
     "कमला देवी": ["Kamala Devi"],
