@@ -1,21 +1,19 @@
-"""Tables as CSV and xlsx downloads, in flat memory, with people's text kept as text."""
+"""Tables as CSV and xlsx downloads, sent as they are read, with people's text kept as text."""
 
 import csv
 import io
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from itertools import chain, islice
 
-import xlsxwriter
-from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.http import Http404, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from programme.access import StaffRequest
 from programme.audit import audit
+from referral import xlsx
+from referral.xlsx import Cell
 
-Cell = str | float | date | None
 Rows = Iterable[Sequence[Cell]]
 
 
@@ -27,12 +25,12 @@ def wanted(request: StaffRequest) -> bool:
 def download(
     request: StaffRequest, name: str, header: Sequence[str], rows: Rows
 ) -> StreamingHttpResponse:
-    kind, table = request.GET["format"], chain([header], rows)
-    response: StreamingHttpResponse
+    kind = request.GET["format"]
     if kind == "csv":
-        response = StreamingHttpResponse(as_csv(table), content_type="text/csv; charset=utf-8")
+        text = as_csv(chain([header], rows))
+        response = StreamingHttpResponse(text, content_type="text/csv; charset=utf-8")
     elif kind == "xlsx":
-        response = as_xlsx(table)
+        response = StreamingHttpResponse(xlsx.stream(header, rows), content_type=xlsx.MEDIA_TYPE)
     else:
         raise Http404
     filename = f"{name}-{timezone.localdate()}.{kind}"
@@ -54,22 +52,3 @@ def disarmed(cell: Cell) -> Cell:
     if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")):
         return f"'{cell}"
     return cell
-
-
-def as_xlsx(rows: Rows) -> FileResponse:
-    file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        sheet.set_column(0, 30, 22)
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        for y, row in enumerate(rows):
-            for x, cell in enumerate(row):
-                if not isinstance(cell, str):
-                    sheet.write(y, x, cell)
-                elif cell:  # XlsxWriter takes "<r>…</r>" for markup of its own
-                    sheet.write_string(y, x, f"{cell} " if cell.endswith("</r>") else cell)
-    file.seek(0)
-    xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-    return FileResponse(file, content_type=xlsx)

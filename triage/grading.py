@@ -1,6 +1,5 @@
 """Grades the photographs that are waiting. Whatever goes wrong, a doctor gets the case."""
 
-import hashlib
 import logging
 from datetime import timedelta
 
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from programme.background import Queue, sweep
 from programme.child import Child
+from programme.originals import open_original
 from triage import grader
 from triage.assessing import assess
 from triage.classifier.reading import CaptureMode
@@ -60,10 +60,8 @@ def flag_late_photographs() -> None:
 
 def grade(photograph: Photograph) -> None:
     mode = CaptureMode(photograph.corrected_mode) if photograph.corrected_mode else None
-    with photograph.original.open() as file:
+    with open_original(photograph.original) as file:
         data = file.read()
-    if hashlib.sha256(data).hexdigest() != photograph.sha256:  # it could be somebody else's eye
-        raise ValueError("The stored original is not the file that was uploaded.")
     result = child.run(grader.grade, data, mode, promoted_heads())
     grading = Grading(
         photograph=photograph,

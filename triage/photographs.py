@@ -14,6 +14,7 @@ from programme.audit import audit
 from programme.background import hurry
 from programme.errors import Conflict
 from programme.models import Staff
+from programme.originals import Damaged, open_original
 from triage.assessing import assess
 from triage.classifier.decode import MAX_BYTES, Header, PictureError, inspect
 from triage.classifier.reading import CaptureMode
@@ -46,7 +47,7 @@ def upload(
             hurry(grade_photographs)
     except IntegrityError:
         photograph.original.delete(save=False)
-        return already_filed(photograph)
+        return mend(actor, already_filed(photograph), data)
     return photograph
 
 
@@ -82,6 +83,24 @@ def already_filed(copy: Photograph) -> Photograph:
     if first.eye != copy.eye:
         raise Conflict(f"This picture is already filed under the {Eye(first.eye).label.lower()}.")
     return first
+
+
+def mend(actor: Staff, photograph: Photograph, data: bytes) -> Photograph:
+    """Sending a picture again replaces an original that the store has lost or damaged."""
+    try:
+        open_original(photograph.original).close()
+    except Damaged:
+        storage, name = photograph.original.storage, str(photograph.original.name)
+        storage.delete(name)
+        name = storage.save(name, ContentFile(data))
+        with transaction.atomic():
+            stored = Photograph.objects.filter(pk=photograph.pk)
+            stored.update(original=name)
+            stored.filter(grading=None).update(due_at=timezone.now(), attempts=0)
+            audit(actor, "mended", photograph)
+            hurry(grade_photographs)
+        photograph.refresh_from_db()
+    return photograph
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.urls import path
 from programme.access import StaffRequest, requires
 from programme.audit import audit
 from programme.models import Staff
+from programme.originals import open_original
 from programme.roles import Can
 from triage.models import Photograph
 
@@ -16,8 +17,8 @@ from triage.models import Photograph
 def picture_response(staff: Staff, photograph: Photograph, kind: str) -> FileResponse:
     if kind == "original":
         audit(staff, "downloaded", photograph)
-        file = photograph.original
-        return FileResponse(file.open(), as_attachment=True, content_type=photograph.media_type)
+        file = open_original(photograph.original)
+        return FileResponse(file, as_attachment=True, content_type=photograph.media_type)
     derived = photograph.preview if kind == "preview" else photograph.crop
     if not derived:
         raise Http404

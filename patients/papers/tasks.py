@@ -13,6 +13,7 @@ from patients.papers.models import Paper, PaperPage
 from programme.background import Queue, sweep
 from programme.child import Child
 from programme.errors import Conflict
+from programme.originals import open_original
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def read_papers() -> None:
             continue
         try:
             names = national_names() if paper.kind == Paper.Kind.PRESCRIPTION else {}
-            with paper.original.open() as file:
+            with open_original(paper.original) as file:
                 conclude(paper, child.run(propose, paper.kind, file.read(), names))
         except Exception:
             logger.exception("Reading %s failed on try %s.", paper.pk, paper.attempts)

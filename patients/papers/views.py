@@ -16,6 +16,7 @@ from programme.components import page_of
 from programme.errors import Conflict
 from programme.forms import refusals_on
 from programme.models import Staff
+from programme.originals import open_original
 from programme.roles import Can
 
 
@@ -25,7 +26,7 @@ def paper_for(staff: Staff, id: UUID) -> Paper:
 
 def original_response(staff: Staff, paper: Paper) -> FileResponse:
     audit(staff, "downloaded", paper)
-    file = paper.original.open()
+    file = open_original(paper.original)
     return FileResponse(file, as_attachment=True, content_type="application/octet-stream")
 
 

@@ -82,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "programme.idleness.IdlenessMiddleware",
     "programme.access.AccessMiddleware",
+    "programme.errors.ConflictMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

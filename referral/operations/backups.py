@@ -1,5 +1,6 @@
 """A backup is one zip file: `manifest.json`, `tables/*.jsonl` and `files/`. Both ways stream."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -61,17 +62,23 @@ def write(file: IO[bytes]) -> dict[str, Any]:
         with tables.snapshot():
             made_at = timezone.now()
             rows = {m._meta.label_lower: write_table(archive, m) for m in tables.models()}
-            names = sorted({stored.name for stored in stored_files()})
-        progress = tqdm(names, unit="file", leave=False, disable=None)
-        missing = [name for name in progress if not write_file(archive, name)]
+            files = sorted({stored.name: stored.sha256 for stored in stored_files()}.items())
+        missing, changed = [], []
+        for name, sha256 in tqdm(files, unit="file", leave=False, disable=None):
+            try:
+                if sha256 not in ("", write_file(archive, name)):
+                    changed.append(name)
+            except FileNotFoundError:
+                missing.append(name)
         manifest = {
             "format": FORMAT,
             "made_at": made_at.isoformat(),
             "key": key_mark(),
             "migrations": MigrationLoader(None).graph.leaf_nodes(),
             "rows": rows,
-            "files": len(names) - len(missing),
+            "files": len(files) - len(missing),
             "missing": missing,
+            "changed": changed,
         }
         if not environment.text("SECRET_KEY"):  # nobody chose it, so nobody else has kept it
             archive.writestr(KEY, settings.SECRET_KEY)
@@ -84,15 +91,15 @@ def write_table(archive: ZipFile, model: type[Model]) -> int:
         return sum(1 for line in tables.dump(model) if entry.write(line)) - 1
 
 
-def write_file(archive: ZipFile, name: str) -> bool:
-    try:
-        source = default_storage.open(name)
-    except FileNotFoundError:
-        return False
+def write_file(archive: ZipFile, name: str) -> str:
+    """Returns the hash of what it wrote."""
+    source, digest = default_storage.open(name), hashlib.sha256()
     # A bare ZipInfo is stored as it is. Pictures and video are compressed already.
     with source, archive.open(ZipInfo(FILES + name), "w", force_zip64=True) as entry:
-        shutil.copyfileobj(source, entry, 1 << 20)
-    return True
+        for chunk in source.chunks(1 << 20):
+            digest.update(chunk)
+            entry.write(chunk)
+    return digest.hexdigest()
 
 
 def restore(path: Path) -> dict[str, Any]:

@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
-from django.db.models import FileField, Model, Value
+from django.db.models import FileField, Model, QuerySet, Value
 from django.utils import timezone
 
 
@@ -21,9 +22,7 @@ class Stored:
             return None if default_storage.exists(self.name) else "It is missing."
         try:
             with default_storage.open(self.name) as file:
-                found = hashlib.sha256()
-                for chunk in file.chunks():
-                    found.update(chunk)
+                found = hashlib.file_digest(file, "sha256")
         except FileNotFoundError:
             return "It is missing."
         except OSError as error:
@@ -35,14 +34,18 @@ def file_fields(model: type[Model]) -> list[str]:
     return [field.name for field in model._meta.fields if isinstance(field, FileField)]
 
 
-def stored_files() -> Iterator[Stored]:
+def files_of(rows: QuerySet[Any]) -> Iterator[Stored]:
     """A model's `sha256` is that of its first file, the original."""
+    hashed = any(field.name == "sha256" for field in rows.model._meta.fields)
+    for position, field in enumerate(file_fields(rows.model)):
+        digest = "sha256" if hashed and position == 0 else Value("")
+        pairs = rows.order_by().values_list(field, digest)
+        yield from (Stored(name, sha256) for name, sha256 in pairs.iterator() if name)
+
+
+def stored_files() -> Iterator[Stored]:
     for model in apps.get_models():
-        hashed = any(field.name == "sha256" for field in model._meta.fields)
-        for position, field in enumerate(file_fields(model)):
-            digest = "sha256" if hashed and position == 0 else Value("")
-            rows = model._base_manager.order_by().values_list(field, digest)
-            yield from (Stored(name, sha256) for name, sha256 in rows.iterator() if name)
+        yield from files_of(model._base_manager.all())
 
 
 def strays(named: set[str], folder: str = "") -> Iterator[str]:

@@ -1,21 +1,22 @@
 """Everything that is kept about one person, for that person. It follows what erasure follows."""
 
 import json
-import shutil
-from collections.abc import Iterator
-from tempfile import TemporaryFile
-from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from collections.abc import Iterable, Iterator
+from stat import S_IFREG
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, models
+from django.utils import timezone
 from pydantic_core import to_jsonable_python
+from stream_zip import ZIP_AUTO, MemberFile, stream_zip
 
 from patients.models import Resident
 from programme.audit import audit
 from programme.models import AuditEntry, Facility, Message, Staff
 from referral.models import Case
 from referral.operations.erasure import Everything, ids_of
+from referral.operations.files import Stored, files_of
 from referral.portal.standing import is_answered
 from triage.models import Assessment, EyeVerdict, Grading, Verdict
 
@@ -28,6 +29,7 @@ HELD_BACK = {
     EyeVerdict: "verdict__case",
 }
 NOTE = "The software's reading of a visit is included once an eye doctor has confirmed a result."
+LOST = b"This file is missing or damaged in our store."
 
 
 def export(resident: Resident) -> dict[str, Any]:
@@ -36,27 +38,24 @@ def export(resident: Resident) -> dict[str, Any]:
     return contents(list(tables(resident)))
 
 
-def archive(resident: Resident) -> IO[bytes]:
+def archive(resident: Resident) -> Iterable[bytes]:
     """A zip file of record.json, and every photograph and document."""
     audit(None, "downloaded", resident)
     found = list(tables(resident))
-    stored = {
-        name
-        for rows in found
-        for field in rows.model._meta.fields
-        if isinstance(field, models.FileField)
-        for name in rows.values_list(field.name, flat=True)
-        if name
-    }
-    file = TemporaryFile()  # noqa: SIM115  (the response closes it)
-    with ZipFile(file, "w") as folder:
-        text = json.dumps(contents(found), ensure_ascii=False, indent=1)
-        folder.writestr("record.json", text, ZIP_DEFLATED)
-        for name in sorted(stored):
-            with default_storage.open(name) as source, folder.open(name, "w") as target:
-                shutil.copyfileobj(source, target)
-    file.seek(0)
-    return file
+    text = json.dumps(contents(found), ensure_ascii=False, indent=1).encode()
+    return stream_zip(members(text, [stored for rows in found for stored in files_of(rows)]))
+
+
+def members(text: bytes, files: list[Stored]) -> Iterator[MemberFile]:
+    now, mode = timezone.localtime(), S_IFREG | 0o600
+    yield "record.json", now, mode, ZIP_AUTO(len(text)), [text]
+    for stored in files:
+        if stored.fault():  # it could be somebody else's
+            yield f"{stored.name}.txt", now, mode, ZIP_AUTO(len(LOST)), [LOST]
+            continue
+        with default_storage.open(stored.name) as file:
+            # Pictures and video are compressed already.
+            yield stored.name, now, mode, ZIP_AUTO(file.size, level=0), file.chunks()
 
 
 def tables(resident: Resident) -> Iterator[models.QuerySet[Any]]:

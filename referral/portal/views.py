@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -59,8 +59,9 @@ def choices(request: HttpRequest, resident: Resident) -> HttpResponse:
 
 
 @own_record
-def download(request: HttpRequest, resident: Resident) -> FileResponse:
-    return FileResponse(archive(resident), as_attachment=True, filename=f"{resident.code}.zip")
+def download(request: HttpRequest, resident: Resident) -> StreamingHttpResponse:
+    saved = {"Content-Disposition": f'attachment; filename="{resident.code}.zip"'}
+    return StreamingHttpResponse(archive(resident), content_type="application/zip", headers=saved)
 
 
 def ask(request: HttpRequest, title: str, hint: str, form: object) -> HttpResponse:

@@ -14,6 +14,7 @@ from PIL import Image
 from programme.background import Queue, sweep
 from programme.child import Child
 from programme.errors import Conflict
+from programme.originals import open_original
 from referral.surgery.capsulotomy import footage, survey
 from referral.surgery.capsulotomy.finder import PART
 from referral.surgery.capsulotomy.measures import widest
@@ -92,7 +93,7 @@ def _film(recording: Recording, start: float, end: float) -> survey.Video | surv
             return survey.Video(file.url)
     stills = {}
     for original in recording.originals.filter(position__gte=start, position__lt=end):
-        with original.file.open() as content:
+        with open_original(original.file) as content:
             stills[original.position] = content.read()
     return survey.Stills(stills)
 

@@ -14,6 +14,7 @@ from patients.models import Resident
 from programme.audit import audit
 from programme.background import hurry
 from programme.models import Staff
+from programme.originals import open_original
 from triage.camps.models import CameraFile, Camp, Slip
 from triage.camps.tasks import draw_thumbnails
 from triage.desk.forms import known_history, recent_report
@@ -81,7 +82,7 @@ def stage(actor: Staff, camp: Camp, name: str, file: File[bytes]) -> None:
 
 
 def file_under(actor: Staff, staged: CameraFile, slip: Slip, eye: str) -> None:
-    with staged.original.open() as file:
+    with open_original(staged.original) as file:
         upload(actor, visit_of(actor, slip), eye, file)
     remove(actor, staged, "filed")
 

@@ -5,6 +5,7 @@ from django.core.files.base import ContentFile
 
 from programme.background import Queue, sweep
 from programme.child import Child, ChildFailed
+from programme.originals import Damaged, open_original
 from triage.camps.models import CameraFile
 from triage.classifier.decode import PictureError, preview
 
@@ -17,7 +18,7 @@ child = Child(timeout=25)
 def draw_thumbnails() -> None:
     """A picture that cannot be drawn can still be matched, and its grading then says why."""
     while staged := CameraFile.objects.claim(LEASE):
-        with suppress(PictureError, ChildFailed, FileNotFoundError), staged.original.open() as file:
+        with suppress(PictureError, ChildFailed, Damaged), open_original(staged.original) as file:
             small = ContentFile(child.run(preview, file.read(), THUMBNAIL_SIZE))
             staged.thumbnail.save(f"camps/{staged.pk.hex}-small.jpg", small, save=False)
         stored = CameraFile.objects.filter(pk=staged.pk)

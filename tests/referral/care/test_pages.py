@@ -111,7 +111,7 @@ def test_names_stay_text_in_a_spreadsheet(client, technician, centre, name):
     caring.provisional(technician, make.resident(centre, name=name))
     client.force_login(technician)
     cell = download(client, "xlsx")[1][1]
-    assert (cell.value.strip(), cell.data_type) == (name, "s")
+    assert (cell.value, cell.data_type) == (name, "s")
     assert download(client, "csv")[1][1] == (f"'{name}" if name[0] in "=@" else name)
 
 

@@ -131,9 +131,12 @@ def test_a_generated_key_moves_to_the_new_machine(backup, settings, tmp_path):
     assert kept_secret(tmp_path) == old
 
 
-def test_a_missing_file_fails_the_backup_but_the_rest_is_kept(backup, tmp_path):
-    default_storage.delete(Photograph.objects.first().original.name)
-    with pytest.raises(CommandError, match="lacks 1 missing"):
+def test_a_damaged_file_fails_the_backup_but_the_rest_is_kept(backup, tmp_path, settings):
+    Photograph.objects.update(preview="")
+    changed, missing = (photograph.original.name for photograph in Photograph.objects.all())
+    (settings.MEDIA_ROOT / changed).write_bytes(b"rot")
+    default_storage.delete(missing)
+    with pytest.raises(CommandError, match="2 files were missing or damaged"):
         call_command("backup", tmp_path / "second.zip")
     assert zipfile.ZipFile(tmp_path / "second.zip").testzip() is None
 

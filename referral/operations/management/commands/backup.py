@@ -24,5 +24,5 @@ class Command(BaseCommand):
             raise CommandError(f"No backup was made: {error.strerror}.") from error
         rows = sum(manifest["rows"].values())
         self.stdout.write(f"Wrote {rows:,} rows and {manifest['files']:,} files to {path}.")
-        if missing := len(manifest["missing"]):
-            raise CommandError(f"It lacks {missing:,} missing files, which `verify` lists.")
+        if faults := len(manifest["missing"] + manifest["changed"]):
+            raise CommandError(f"{faults:,} files were missing or damaged. `verify` lists them.")

@@ -1,0 +1,61 @@
+"""Every reason to be overdue, as one SQL statement.
+
+The ORM takes longer to write it than the database takes to answer, so it is written once a day.
+Only the SQL is kept: each list is read afresh.
+"""
+
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
+from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from patients.models import Resident
+from referral.calls.models import Call
+from referral.calls.overdue import QUERIES
+from referral.models.referral import still_served
+
+Row = tuple[str, str, bool, int, str, bool]  # id, village, has a phone, rank, since, first
+
+
+def due_among(people: QuerySet[Resident]) -> list[Row]:
+    """A row for each reason, by its rank and then by the length of the wait."""
+    try:
+        scope, theirs = people.order_by().values("pk").query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    sql, params = written_for(timezone.localdate(), timezone.get_current_timezone_name())
+    with connection.cursor() as cursor:
+        cursor.execute(f"WITH people AS NOT MATERIALIZED ({scope}) {sql}", theirs + params)
+        return cursor.fetchall()
+
+
+@lru_cache(maxsize=1)
+def written_for(today: date, zone: str) -> tuple[str, tuple[Any, ...]]:
+    # Asked of each overdue row: with IN, SQLite would list the whole population for every reason.
+    among = Func(
+        "resident_id",
+        template="EXISTS (SELECT 1 FROM people WHERE pk = %(expressions)s)",
+        output_field=BooleanField(),
+    )
+    columns = "resident_id", "rank", "since", "first"
+    one, *others = (query().filter(among).order_by().values(*columns) for query in QUERIES)
+    due, due_params = one.union(*others, all=True).query.sql_with_params()
+    served, served_params = still_to_reach().query.sql_with_params()
+    sql = f"""
+        SELECT CAST(pk AS text), village, has_phone, rank, CAST(since AS text), first
+        FROM ({due}) AS due JOIN ({served}) AS served ON pk = resident_id
+        ORDER BY rank, since, pk
+    """
+    return sql, due_params + served_params
+
+
+def still_to_reach() -> QuerySet[Any]:
+    wrong = Call.objects.filter(
+        resident=OuterRef("pk"), phone=OuterRef("phone"), outcome=Call.Outcome.WRONG_NUMBER
+    )
+    served = Resident.objects.current().filter(still_served(path=""))
+    return served.values("pk", "village", has_phone=~Q(phone="") & ~Exists(wrong))
