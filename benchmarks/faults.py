@@ -1,8 +1,11 @@
 """The drill's faults. Each lasts for a `with` block; the supervisor restarts whatever has died."""
 
 import os
+import signal
 import subprocess
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -45,6 +48,7 @@ class Faults:
             "restart Redis": partial(self.kill, "Redis"),
             "crash PostgreSQL": partial(self.kill, "PostgreSQL"),
             "take storage away": partial(self.kill, "SeaweedFS"),
+            "stall storage under a new web process": self.stall_storage,
         }
         return (separate if "Redis" in self.site.servers else {}) | {
             "kill the web process": partial(self.kill, "web"),
@@ -71,6 +75,28 @@ class Faults:
         with suppress(Exception):  # it may still be starting
             self.site.servers["Redis"].client.flushall()
         yield
+
+    @contextmanager
+    def stall_storage(self):
+        """Uploads queue up and then go at once, down connections that no process has used yet."""
+        store, over = self.site.servers["SeaweedFS"], threading.Event()
+
+        def stutter() -> None:
+            while not over.wait(0.01):
+                store.signal(signal.SIGSTOP)
+                time.sleep(0.4)
+                store.signal(signal.SIGCONT)
+
+        self.site.servers["web"].kill()
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(stutter)
+            try:
+                self.supervise()
+                with suppress(AssertionError):  # another fault may keep it from starting
+                    self.site.servers["web"].wait()
+                yield
+            finally:
+                over.set()
 
     @contextmanager
     def no_twilio(self):

@@ -147,7 +147,6 @@ class SeaweedFS(Server):
         command = [program("weed"), "server", f"-dir={data}", f"-ip={HOST}", f"-ip.bind={HOST}"]
         command += ["-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-master.telemetry=false"]
         command += ["-volume.max=200", "-master.volumeSizeLimitMB=1024", "-volume.minFreeSpace=0"]
-        command += ["-volume.preStopSeconds=0"]
         command += [f"-{name}={port}" for name, port in ports.items()]
         super().__init__(command, logs / "seaweedfs.log", self.answers, cwd=data)
         self.settings = {
@@ -171,13 +170,6 @@ class SeaweedFS(Server):
             self.client.create_bucket(Bucket="cataract")
         self.client.put_object(Bucket="cataract", Key="ready", Body=b"ready")
         return self.client.delete_object(Bucket="cataract", Key="ready")
-
-    def kill(self):
-        """Stopped in good order: killed outright, it can lose an object that it acknowledged."""
-        self.signal(signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(15)
-        super().kill()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """A programme starts on SQLite, moves to PostgreSQL, Redis and S3, and refers somebody there."""
 
 import os
+from collections import Counter
 
+import psutil
 import pytest
 import requests
 
@@ -20,6 +22,14 @@ def graded(api, photograph):
     return eventually(lambda: api.call("GET", f"photographs/{photograph['id']}")["scores"])
 
 
+def shared_connections(server):
+    """Two processes that write to one connection mix their uploads."""
+    first = psutil.Process(server.process.pid)
+    links = (link for process in (first, *first.children()) for link in process.net_connections())
+    holders = Counter((link.laddr, link.raddr) for link in links if link.raddr)
+    return [link for link, number in holders.items() if number > 1]
+
+
 def test_the_journey_with_separate_processes():
     with scratch() as small, scratch() as large:
         picture = draw_eye("normal", 1)
@@ -34,6 +44,7 @@ def test_the_journey_with_separate_processes():
         with Deployment(large, PROVINCE, CATARACT_METRICS_TOKEN=METRICS) as province:
             province.manage("restore", small / "backup.zip")
             province.start()
+            assert not shared_connections(province.servers["web"])
             technician = Api(province, tokens["technician"])
             assert graded(technician, earlier) == reading
             original = technician.get(f"{technician.root}/photographs/{earlier['id']}/original/")

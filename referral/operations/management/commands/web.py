@@ -1,4 +1,5 @@
 import os
+import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -17,12 +18,12 @@ class Command(BaseCommand):
         parser.add_argument("--threads", type=int, default=8, help="in each process")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        from referral.config.gunicorn import Server  # it cannot be imported on Windows
-
         require_broker()
         require_services()
         self.stdout.write(greeting())
         self.stdout.flush()
-        Server(
-            bind=f"{host}:{port}", workers=options["processes"], threads=options["threads"]
-        ).run()
+        # A new program, free of the connections that those checks opened. Processes that
+        # inherited one would send their uploads down it at once, and mix them.
+        command = [sys.executable, "-m", "gunicorn", "--config=python:referral.config.gunicorn"]
+        command += [f"--workers={options['processes']}", f"--threads={options['threads']}"]
+        os.execv(sys.executable, [*command, f"--bind={host}:{port}"])
