@@ -7,19 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
+import requests
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import Resolver404, URLResolver, get_resolver, resolve, reverse
 from django.urls.exceptions import NoReverseMatch
 
-from programme.models import Staff
-from programme.tokens import issue_token
-
 LINK = re.compile(r'(?:href|src|data-[a-z-]+)="([/?][^"]*)"')
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Page:
     name: str
     url: str
@@ -76,12 +74,12 @@ def links_in(response, url: str) -> list[str]:
     return [first, *filter(None, [(body.get("next") or "").removeprefix("http://localhost")])]
 
 
-def crawl(staff: Staff | None, also: list[str]) -> list[Page]:
-    client = Client(headers={"Host": "localhost"})
-    if staff:
-        client.force_login(staff)
-        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {issue_token(staff, 'benchmark')}"
-    waiting, seen, pages = deque([*entrances(), *also]), set(), []
+def crawl(session: requests.Session, also: list[str]) -> list[Page]:
+    """In this process, where the queries can be counted."""
+    token = session.headers.get("Authorization", "")
+    client = Client(headers={"Host": "localhost", "Authorization": token})
+    client.cookies.load(session.cookies.get_dict())
+    waiting, seen, pages = deque([*also, *entrances()]), set(), []
     while waiting:
         url = waiting.popleft()
         if (kind := kind_of(url)) is None or kind in seen:

@@ -4,13 +4,12 @@ Then 100 people use the site at once. SCALE is that of `seed_pilot`: 1 is the pi
 """
 
 import logging
-import os
 import random
 import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, cycle, islice, product
 
 import requests
 
@@ -20,77 +19,75 @@ from tests.province.servers import scratch
 from triage.classifier.drawings import draw_eye
 
 ROUNDS = 20
+# With a proxy declared, each resident can come from an address of their own.
+SETTINGS = {"CATARACT_PROXIES": "1", "CATARACT_METRICS_TOKEN": "a-token-of-some-length"}
 USERS, CROWD_SECONDS, PAUSE = 100, 60, 5  # the mean pause between one person's pages, in seconds
 
 
 def cast() -> dict:
-    """For each role, whoever works where the most people are seen."""
-    from django.db.models import Count
+    """One of each role, at the hospital that sees the most people or at one of its centres."""
+    from django.db.models import Count, Q
 
-    from programme.models import Staff
+    from programme.models import Facility, Staff
     from programme.roles import Role
 
-    busiest = Staff.objects.alias(n=Count("facility__grants")).order_by("-n", "username")
-    found = {role.value: busiest.filter(role=role).first() for role in Role}
+    centre = Facility.objects.centres().alias(n=Count("hospital__grants")).order_by("-n", "name")[0]
+    team = Staff.objects.filter(Q(facility__in=[centre, centre.hospital]) | Q(facility=None))
+    found = {role.value: team.filter(role=role).order_by("username").first() for role in Role}
     return {role: member for role, member in found.items() if member} | {"visitor": None}
 
 
-def searches() -> list[str]:
+def searches() -> dict[str, list[str]]:
+    """For each way of searching, the addresses that look for twenty different people."""
     from patients.models import Resident
 
-    person = Resident.objects.exclude(phone="").exclude(name="").order_by("pk").first()
-    name = person.search_name
-    texts = {"name": name, "start": name[:3], "slip": name[:2] + name[3:]}
-    texts |= {"phone": person.phone[1:], "code": person.code}
-    places = ("/staff/residents/", "/api/v1/residents/")
-    return [f"{at}?q={text}&by={by}" for at in places for by, text in texts.items()]
+    found = defaultdict(list)
+    for person in Resident.objects.exclude(phone="").exclude(name="").order_by("pk")[:ROUNDS]:
+        name = person.search_name
+        texts = {"name": name, "start": name[:3], "slip": name[:2] + name[3:]}
+        texts |= {"stranger": f"{name} zhao", "phone": person.phone[1:], "code": person.code}
+        for at, (by, text) in product(("/staff/residents/", "/api/v1/residents/"), texts.items()):
+            found[at + by].append(f"{at}?q={text}&by={by}")
+    return {urls[0]: urls for urls in found.values()}
 
 
-def sign_in(staff) -> requests.Session:
-    from programme.tokens import issue_token
-
-    session = rig.browser(staff)
-    if staff:
-        session.headers["Authorization"] = f"Bearer {issue_token(staff, 'benchmark')}"
-    return session
+def show(rows: list[tuple]) -> None:
+    print("median ms  95th ms  queries  page")
+    for median, p95, queries, name in sorted(rows, key=lambda row: -row[1]):
+        print(f"{median:9.0f} {p95:8.0f} {queries:>8}  {name}")
 
 
-def time_pages(site: Deployment, people: dict, pages: dict) -> None:
-    from benchmarks.crawl import route_names
-
-    def lap(session: requests.Session, page) -> float:
+def time_pages(site: Deployment, sessions: dict, pages: dict) -> None:
+    def lap(session: requests.Session, url: str) -> float:
         with rig.stopwatch(laps := []):
-            session.get(site.origin + page.url).raise_for_status()
+            session.get(site.origin + url).raise_for_status()
         return laps[0]
 
-    rows, downloads, readers = [], {}, defaultdict(list)
-    for role, staff in people.items():
-        session = sign_in(staff)
+    rows, readers, variants = [], defaultdict(list), searches()
+    for role, session in sessions.items():
         for page in pages[role]:
-            if page.is_download:
-                downloads[page.name] = session, page
-            else:
-                readers[page.name].append((role, session, page))
+            if not page.is_download:
+                lap(session, page.url)
+                readers[page.name].append((lap(session, page.url), role, page))
     for name, choices in readers.items():
-        role, session, page = max(choices, key=lambda choice: lap(*choice[1:]))  # the slowest
-        laps = []
-        while len(laps) < ROUNDS and (len(laps) < 3 or sum(laps) < 5):
-            laps.append(lap(session, page))
-        rows.append((*rig.spread(laps), page.queries, name, role))
-    print("median ms  95th ms  queries  page")
-    for median, p95, queries, name, role in sorted(rows, key=lambda row: -row[1]):
-        print(f"{median:9.0f} {p95:8.0f} {queries:8}  {name} ({role})")
-    for session, page in downloads.values():
+        _, role, page = max(choices)  # the slowest
+        urls = islice(cycle(variants.get(page.url, [page.url])), ROUNDS)
+        laps = [lap(sessions[role], url) for url in urls]
+        rows.append((*rig.spread(laps), page.queries, f"{name} ({role})"))
+    show(rows)
+
+
+def time_downloads(site: Deployment, sessions: dict, pages: dict) -> None:
+    downloads = {p.name: (role, p) for role in sessions for p in pages[role] if p.is_download}
+    for role, page in downloads.values():
         before = rig.memory(site)
         with rig.stopwatch(laps := []):
-            response = session.get(site.origin + page.url, stream=True)
+            response = sessions[role].get(site.origin + page.url, stream=True)
             size = sum(map(len, response.iter_content(1 << 16)))
         print(
-            f"{page.name}: {size / 1e6:.1f} MB in {laps[0]:.1f} s, begun after "
+            f"{page.name}: {size / 1e6:.1f} MB in {laps[0]:.2f} s, begun after "
             f"{response.elapsed.total_seconds():.2f} s, memory {rig.memory(site) - before:+.0f} MB"
         )
-    reached = {page.name.split("?")[0] for found in pages.values() for page in found}
-    print("No link led by GET to:", *sorted(set(route_names()) - reached), flush=True)
 
 
 def crowd(site: Deployment, people: dict, pages: dict) -> None:
@@ -98,7 +95,7 @@ def crowd(site: Deployment, people: dict, pages: dict) -> None:
     laps, errors, serial = [], [], count(10**6)
     others = [role for role in people if role != "technician"]
     roles = ["technician" if n % 2 else others[n // 2 % len(others)] for n in range(USERS)]
-    sessions = [sign_in(people[role]) for role in roles]
+    sessions = [rig.signed_in(people[role]) for role in roles]
     end = time.monotonic() + CROWD_SECONDS
 
     def use(seed: int, role: str, session: requests.Session) -> None:
@@ -131,25 +128,39 @@ def crowd(site: Deployment, people: dict, pages: dict) -> None:
 
 
 def measure(site: Deployment) -> None:
-    site.start()
-    rig.look_inside(site)
-    from benchmarks.crawl import crawl
+    from benchmarks.crawl import crawl, route_names
+    from benchmarks.working_day import Day, User
 
     logging.getLogger("django.request").setLevel(logging.ERROR)
+    site.start()
     people = cast()
-    pages = {role: crawl(staff, searches()) for role, staff in people.items()}
-    print(f"load {os.getloadavg()[0]:.1f}")
-    time_pages(site, people, pages)
+    day = Day(site, people)
+    resident = day.work()
+    show([(*rig.spread(laps), "", name) for name, laps in User.laps.items()])
+
+    sessions = {role: rig.signed_in(staff) for role, staff in people.items()}
+    sessions["resident"] = resident.session
+    also = [*day.links, *searches()]
+    pages = {role: crawl(session, also) for role, session in sessions.items()}
+    time_pages(site, sessions, pages)
+    time_downloads(site, sessions, pages)
+    timed = {page.name.split("?")[0] for found in pages.values() for page in found}
+    timed |= {name.split()[1] for name in User.laps}
+    print("Not timed:", *sorted(set(route_names()) - timed), flush=True)
     crowd(site, people, pages)
 
 
 def main(size: str = "single", scale: str = "1") -> None:
     rig.say_load()
-    with scratch() as folder, Deployment(folder, rig.SIZES[size]) as site:
+    with scratch() as folder, Deployment(folder, rig.SIZES[size], **SETTINGS) as site:
         site.manage("migrate")
         with rig.stopwatch(laps := []):
             print(site.manage("seed_pilot", "--scale", scale), end="")
         print(f"Seeded in {laps[0]:.0f} s", flush=True)
+        rig.look_inside(site)
+        from benchmarks.history import add_history
+
+        add_history()
         measure(site)
 
 

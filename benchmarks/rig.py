@@ -40,6 +40,16 @@ def browser(staff) -> requests.Session:
     return session
 
 
+def signed_in(staff) -> requests.Session:
+    """To the pages and to the API."""
+    from programme.tokens import issue_token
+
+    session = browser(staff)
+    if staff:
+        session.headers["Authorization"] = f"Bearer {issue_token(staff, 'benchmark')}"
+    return session
+
+
 class Camera:
     """Drawn eyes at a camera's size, with a sensor's noise. No two have the same pixels."""
 

@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import chain
-from stat import S_IFREG
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
-from django.utils import timezone
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import to_excel
-from stream_zip import ZIP_32, stream_zip
+
+from programme.zips import zipped
 
 Cell = str | float | date | None
 
@@ -31,9 +30,7 @@ def stream(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterable[by
     body = (row_xml(number, row, date_style) for number, row in enumerate(rows, start=2))
     contents: dict[str, Iterable[bytes]] = {name: [part] for name, part in parts.items()}
     contents[SHEET] = chain([above], body, [END + below])
-    now, mode = timezone.localtime(), S_IFREG | 0o600
-    files = ((name, now, mode, ZIP_32, chunks) for name, chunks in contents.items())
-    return stream_zip(files, chunk_size=8192, extended_timestamps=False)
+    return zipped(((name, 0, chunks) for name, chunks in contents.items()), compression=6)
 
 
 def headed(header: Sequence[str]) -> tuple[dict[str, bytes], int]:

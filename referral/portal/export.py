@@ -2,18 +2,16 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from stat import S_IFREG
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, models
-from django.utils import timezone
 from pydantic_core import to_jsonable_python
-from stream_zip import ZIP_AUTO, MemberFile, stream_zip
 
 from patients.models import Resident
 from programme.audit import audit
 from programme.models import AuditEntry, Facility, Message, Staff
+from programme.zips import Member, zipped
 from referral.models import Case
 from referral.operations.erasure import Everything, ids_of
 from referral.operations.files import Stored, files_of
@@ -43,19 +41,17 @@ def archive(resident: Resident) -> Iterable[bytes]:
     audit(None, "downloaded", resident)
     found = list(tables(resident))
     text = json.dumps(contents(found), ensure_ascii=False, indent=1).encode()
-    return stream_zip(members(text, [stored for rows in found for stored in files_of(rows)]))
+    return zipped(members(text, [stored for rows in found for stored in files_of(rows)]))
 
 
-def members(text: bytes, files: list[Stored]) -> Iterator[MemberFile]:
-    now, mode = timezone.localtime(), S_IFREG | 0o600
-    yield "record.json", now, mode, ZIP_AUTO(len(text)), [text]
+def members(text: bytes, files: list[Stored]) -> Iterator[Member]:
+    yield "record.json", len(text), [text]
     for stored in files:
         if stored.fault():  # it could be somebody else's
-            yield f"{stored.name}.txt", now, mode, ZIP_AUTO(len(LOST)), [LOST]
+            yield f"{stored.name}.txt", len(LOST), [LOST]
             continue
         with default_storage.open(stored.name) as file:
-            # Pictures and video are compressed already.
-            yield stored.name, now, mode, ZIP_AUTO(file.size, level=0), file.chunks()
+            yield stored.name, file.size, file.chunks()
 
 
 def tables(resident: Resident) -> Iterator[models.QuerySet[Any]]:

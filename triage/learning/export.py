@@ -2,15 +2,15 @@
 
 import csv
 import secrets
-from collections.abc import Iterator
-from io import BytesIO, StringIO
-from zipfile import ZipFile, ZipInfo
+from collections.abc import Iterable, Iterator
+from io import StringIO
 
 from PIL import Image
 
 from patients.models import Resident
 from programme.audit import audit
 from programme.models import Programme, Staff
+from programme.zips import zipped
 from triage.classifier.decode import as_jpeg, decode
 from triage.classifier.labels import COLUMNS, TEST_SHARE, draw_lot, to_cells
 from triage.classifier.reading import Ellipse
@@ -35,8 +35,11 @@ class Export:
         self.reads = [read for read in reads(photographs) if read.reading.iris]
         secrets.SystemRandom().shuffle(self.reads)
 
-    def chunks(self) -> Iterator[bytes]:
-        """The archive, a photograph at a time. Asking for it is what the audit trail records."""
+    def chunks(self) -> Iterable[bytes]:
+        return zipped((name, len(data), [data]) for name, data in self.files())
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """A photograph at a time. Asking for them is what the audit trail records."""
         people = {read.person for read in self.reads}
         counts = {"photographs": len(self.reads), "people": len(people)}
         audit(self.actor, "labels_exported", Programme.current(), **counts)
@@ -44,26 +47,22 @@ class Export:
         groups = {person: pseudonym(set_aside=person in set_aside) for person in people}
         sources = {read.centre: f"centre-{secrets.token_hex(3)}" for read in self.reads}
 
-        pipe, table = Pipe(), StringIO()
-        writer = csv.DictWriter(table, COLUMNS)
+        writer = csv.DictWriter(table := StringIO(), COLUMNS)
         writer.writeheader()
-        with ZipFile(pipe, "w") as archive:
-            for number, read in enumerate(self.reads, 1):
-                file = f"images/{number:06}.jpg"
-                archive.writestr(ZipInfo(file), self.picture(read))
-                writer.writerow(
-                    to_cells(read.labels)
-                    | {
-                        "file": file,
-                        "group": groups[read.person],
-                        "source": sources[read.centre],
-                        "illumination": read.mode.light,
-                        "age_group": "child" if read.child else "",
-                    }
-                )
-                yield pipe.drain()
-            archive.writestr(ZipInfo("labels.csv"), table.getvalue())
-        yield pipe.drain()
+        for number, read in enumerate(self.reads, 1):
+            file = f"images/{number:06}.jpg"
+            yield file, self.picture(read)
+            writer.writerow(
+                to_cells(read.labels)
+                | {
+                    "file": file,
+                    "group": groups[read.person],
+                    "source": sources[read.centre],
+                    "illumination": read.mode.light,
+                    "age_group": "child" if read.child else "",
+                }
+            )
+        yield "labels.csv", table.getvalue().encode()
 
     def picture(self, read: Read) -> bytes:
         """From the preview, which we encoded ourselves. Decoding drops all metadata."""
@@ -87,16 +86,3 @@ def pseudonym(*, set_aside: bool) -> str:
         name = f"p{secrets.token_hex(8)}"
         if (draw_lot(name) % TEST_SHARE == 0) == lot_sets_aside(name) == set_aside:
             return name
-
-
-class Pipe(BytesIO):
-    """Holds what ZipFile has written since it was last drained."""
-
-    def tell(self) -> int:
-        raise OSError  # which makes ZipFile write as to a stream, never going back
-
-    def drain(self) -> bytes:
-        written = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return written

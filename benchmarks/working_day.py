@@ -1,0 +1,226 @@
+"""A day's work over HTTP. It times whatever writes, and leaves every kind of page to be opened."""
+
+import random
+import re
+import uuid
+from collections import defaultdict
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import requests
+from django.conf import settings
+from django.urls import resolve, reverse
+from django.utils import timezone
+
+from benchmarks import reports, rig
+from patients.models import Resident
+from patients.papers.models import Paper
+from programme.models import Job, Programme
+from referral.models import Case
+from referral.surgery.models import Frame
+from tests import at_home, filming, make
+from tests.province.deployment import Deployment
+from tests.province.servers import eventually
+from triage.camps.models import CameraFile, Camp
+from triage.classifier.drawings import draw_eye
+from triage.learning.models import Run
+from triage.models import Examination, Photograph
+
+ROUNDS, BACKLOG = 20, 150  # people who go the whole way; visits left for a doctor, a week's worth
+SIGHT = [{"eye": eye, "value": "6/9", "correction": "unaided"} for eye in ("right", "left")]
+LETTER = b"VA R 6/9 L 6/36. She has a dense nuclear cataract."
+
+
+class User:
+    """Each request's time is kept under its route."""
+
+    laps = defaultdict(list)
+
+    def __init__(self, site: Deployment, staff=None) -> None:
+        self.origin, self.staff, self.session = site.origin, staff, rig.signed_in(staff)
+        self.session.headers["X-Forwarded-For"] = f"2001:db8:{random.getrandbits(16):x}::1"
+
+    def send(self, url: str, method: str = "POST", **options) -> requests.Response:
+        with rig.stopwatch(self.laps[f"{method} {resolve(urlsplit(url).path).view_name}"]):
+            answer = self.session.request(
+                method, self.origin + url, allow_redirects=False, **options
+            )
+        assert answer.ok, f"{url}: {answer} {answer.text[:300]}"
+        return answer
+
+    def api(self, path: str, method: str = "POST", files=None, **body) -> dict:
+        sent = {"data": body, "files": files} if files else {"json": body}
+        answer = self.send(f"/api/v1/{path}/", method, **sent)
+        return answer.json() if answer.content else {}
+
+    def form(self, route: str, *ids, files=None, **fields) -> None:
+        answer = self.send(reverse(route, args=ids), data=fields, files=files)
+        assert answer.is_redirect, f"{route} was refused."
+        shown = self.session.get(self.origin + answer.headers["Location"])
+        assert "notice error" not in shown.text, f"{route} was refused."
+
+
+def done(model: type[Job]) -> None:
+    eventually(lambda: not model.objects.filter(due_at__isnull=False).exists(), 300)
+
+
+class Day:
+    def __init__(self, site: Deployment, people: dict) -> None:
+        self.site, self.today, self.seeds = site, timezone.localdate(), iter(range(10**6))
+        self.technician, self.doctor, self.manager = (
+            User(site, people[role]) for role in ("technician", "clinical_lead", "manager")
+        )
+        self.centre = self.technician.staff.facility
+        self.names = iter(Resident.objects.order_by("pk").values_list("name", flat=True)[:500])
+        self.links: list[str] = []  # addresses that no page leads to
+
+    def work(self) -> User:
+        """Returns a resident whose record is open."""
+        Programme.objects.update(countries="US")  # where the fictional numbers are
+        self.technician.form("camps:list", name="Market", day=self.today)
+        for number in range(ROUNDS):
+            resident = self.check_at_home(f"+1201555{100 + number:04}")
+            self.through_the_api()
+            self.through_the_pages()
+            self.at_the_camp()
+            self.behind_the_scenes()
+        for number in range(BACKLOG):
+            self.visit("normal" if number % 10 else "mature")
+        done(CameraFile)
+        return resident
+
+    def eye(self, kind: str) -> tuple[str, bytes]:
+        return "eye.jpg", draw_eye(kind, next(self.seeds))
+
+    def check_at_home(self, phone: str) -> User:
+        user = User(self.site)
+        url = user.send("/?asked=1&flag=none", "GET").headers["Location"]
+        answers = at_home.ANSWERS | {"centre": self.centre.pk}
+        while url != reverse("home:phone"):
+            user.send(url, "GET")
+            url = user.send(url, data=answers).headers["Location"]
+        user.form("home:phone", phone=phone)
+        text = self.site.twilio.wait_for(lambda text: text["To"] == phone)
+        user.form("home:code", code=re.search(r"\d{6}", text["Body"])[0])
+        user.form("portal:photograph", eye="left", files={"picture": self.eye("normal")})
+        user.form("portal:choices", choice="learning")
+        user.send(reverse("portal:download"), "GET")
+        User(self.site).api("self-reports/code", phone=phone.replace("201", "202", 1))
+        caller = {"phone": phone.replace("201", "203", 1), "red_flags": ["sudden_loss"]}
+        User(self.site).api("self-reports/call-back", **caller)
+        return user
+
+    def visit(self, kind: str) -> Examination:
+        api = self.technician.api
+        person = api("residents", name=next(self.names), age=70, consent={"care": True})
+        visit = api("examinations", resident=person["id"], acuities=SIGHT)
+        for eye in "right", "left":
+            api(f"examinations/{visit['id']}/photographs", eye=eye, files={"file": self.eye(kind)})
+            done(Photograph)
+        return Examination.objects.get(pk=visit["id"])
+
+    def through_the_api(self) -> None:
+        visit, api, today = self.visit("mature"), self.doctor.api, str(self.today)
+        person, case = visit.resident, f"cases/{visit.case.pk}"
+        self.technician.api("residents/open", code=person.code)
+        self.technician.api(f"residents/{person.pk}", "PATCH", village="Riverside")
+        verdict = {"tier": "refer", "assessment": str(visit.assessment_id)}
+        for step, body in ("take", {}), ("verdict", verdict), ("undo", {}), ("verdict", verdict):
+            api(f"{case}/{step}", **body)
+
+        referral = f"referrals/{person.referrals.get().pk}"
+        api(f"{referral}/close", ending="elsewhere")
+        api(f"{referral}/reopen")
+        api(f"{referral}/book")
+        api(f"appointments/{person.appointments.booked().get().pk}/cancel")
+        api(f"{referral}/attend")
+        api(f"{referral}/list", eye="right")
+        api(f"{referral}/operate", eye="right", day=today, surgeon=str(self.doctor.staff.pk))
+        operation = person.operations.get().pk
+        api(f"operations/{operation}/checks", stage="day_one", day=today, acuities=SIGHT[:1])
+
+        still = filming.still(filming.frame(seed=next(self.seeds)))
+        recording = api("recordings", operation=operation, files={"files": ("1.jpg", still)})
+        frame = eventually(Frame.objects.filter(recording=recording["id"]).first).pk
+        api(f"frames/{frame}/accept")
+        paper = self.paper(person)
+
+        start = timezone.now() + timedelta(days=1)
+        shift = {"starts_at": str(start), "ends_at": str(start + timedelta(hours=8))}
+        shift |= {"hospital": str(self.doctor.staff.facility_id)}
+        api(f"shifts/{api('shifts', doctor=str(self.doctor.staff.pk), **shift)['id']}", "DELETE")
+        photograph = visit.photographs.first().pk
+        paths = [f"{referral}/openings/", f"{referral}/fhir/", f"frames/{frame}/picture/"]
+        paths += [f"photographs/{photograph}/{kind}" for kind in ("", "preview/")]
+        paths += [f"papers/{at}?resident={person.pk}" for at in ("", "summary/")]
+        paths += [f"papers/{paper}/{part}" for part in ("pages/1/", "original/")]
+        self.links = [f"/api/v1/{path}" for path in paths]
+        self.links += [person.get_absolute_url(), reverse("care:operation", args=[operation])]
+        self.links += [reverse("surgery:recording", args=[recording["id"]])]
+        self.links += [reverse("papers:page", args=[paper, 1])]
+
+    def paper(self, person: Resident) -> str:
+        api, chance = self.technician.api, random.Random(next(self.seeds))
+        eyes = {eye: reports.invented_eye(chance) for eye in ("right", "left")}
+        files = {"biometry": reports.as_pdf(reports.iolmaster_700(eyes))}
+        files["letter"] = LETTER + person.code.encode()
+        biometry, letter = (
+            api("papers", resident=person.pk, kind=kind, files={"file": (kind, content)})["id"]
+            for kind, content in files.items()
+        )
+        done(Paper)
+        api(f"papers/{letter}/confirm", dated=str(self.today), acuities=SIGHT)
+        api(f"papers/{letter}/discard")
+        return biometry
+
+    def through_the_pages(self) -> None:
+        desk, doctor, manager = self.technician.form, self.doctor.form, self.manager.form
+        person, twin, visit, name = uuid.uuid4(), uuid.uuid4(), uuid.uuid4(), next(self.names)
+        walk_in = {"name": name, "age": 70, "care": "on"}
+        desk("residents:register", resident_id=person, anyway="", **walk_in)
+        desk("residents:open", code=Resident.objects.get(pk=person).code)
+        desk("desk:start", person, id=visit, right_acuity="6/60", left_acuity="6/9")
+        photographs = {"right_photographs": self.eye("mature")}
+        self.technician.send(reverse("desk:upload", args=[visit]), files=photographs)
+        done(Photograph)
+        case = Case.objects.get(examination=visit)
+        doctor("review:take", case.pk)
+        doctor("review:case", case.pk, tier="clear", assessment=case.assessment.pk)
+        doctor("review:undo", case.pk)
+        doctor("review:case", case.pk, tier="refer", assessment=case.assessment.pk)
+        self.doctor.send(reverse("review:next"), "GET")
+        desk("calls:call", person, key=uuid.uuid4(), reason="unbooked", outcome="will_come")
+        referral = case.referral.pk
+        doctor("care:close", referral, ending="elsewhere")
+        doctor("care:reopen", referral)
+        desk("care:book_first", referral)
+        desk("care:cancel", case.resident.appointments.booked().get().pk)
+        doctor("care:attend", referral, day=self.today)
+        doctor("care:list_for_surgery", referral, eye="right", day=self.today)
+        surgery = {"eye": "right", "day": self.today, "surgeon": self.doctor.staff.pk}
+        doctor("care:operate", referral, key=uuid.uuid4(), procedure="phaco", **surgery)
+        doctor("care:strike_out", case.resident.operations.get().pk, sure="on")
+        doctor("care:discharge", referral, ending="treated", recall_months=12)
+
+        offline = {"id": uuid.uuid4(), "resident_id": twin, "author": self.technician.staff.pk}
+        self.technician.send(reverse("desk:sync"), data=offline | walk_in)
+        manager("record:merge", person, twin)
+        manager("record:undo_merge", twin)
+        manager("operations:erase", twin, code=Resident.objects.get(pk=twin).code)
+
+    def at_the_camp(self) -> None:
+        desk, camp = self.technician.form, Camp.objects.latest("created_at").pk
+        walk_in = {"resident_id": uuid.uuid4(), "name": next(self.names), "care": "on"}
+        desk("camps:register", camp, anyway="", **walk_in)
+        files = [("files", make.jpeg()) for _ in range(4)]
+        self.technician.send(reverse("camps:upload", args=[camp]), files=files)
+
+    def behind_the_scenes(self) -> None:
+        self.doctor.api("learning-runs")
+        done(Run)
+        monitor = {"Authorization": f"Bearer {settings.METRICS_TOKEN}"}
+        User(self.site).send(reverse("operations:metrics"), "GET", headers=monitor)
+        newcomer = make.staff("technician", self.centre)
+        entry = {"username": newcomer.username, "password": make.PASSWORD}
+        User(self.site).form("programme:sign_in", **entry)
+        self.manager.form("manage:reset_staff", newcomer.pk)
