@@ -53,7 +53,7 @@ def kind_of(url: str) -> str | None:
     ignored = ("next", "language")
     chosen = [
         f"{key}={value}" if re.fullmatch(r"[a-z_ ]{2,20}", value) else key
-        for key, value in parse_qsl(parts.query)
+        for key, value in parse_qsl(parts.query, keep_blank_values=True)
         if key not in ignored
     ]
     return f"{route}?{'&'.join(chosen)}".rstrip("?")

@@ -1,6 +1,7 @@
-"""Time every page and API list: python -m benchmarks.pages [SIZE] [SCALE]
+"""Time pages, the API and commands: python -m benchmarks.pages [SIZE] [SCALE]
 
-Then 100 people use the site at once. SCALE is that of `seed_pilot`: 1 is the pilot's size.
+100 people also use the site at once. SIZE is `single` or `postgresql`.
+SCALE is that of `seed_pilot`: 1 is the pilot's size.
 """
 
 import logging
@@ -49,6 +50,28 @@ def searches() -> dict[str, list[str]]:
         for at, (by, text) in product(("/staff/residents/", "/api/v1/residents/"), texts.items()):
             found[at + by].append(f"{at}?q={text}&by={by}")
     return {urls[0]: urls for urls in found.values()}
+
+
+def filters(day) -> list[str]:
+    """What a form asks for, to which no link leads."""
+    from django.urls import reverse
+
+    from benchmarks.crawl import route_names
+    from patients.models import Resident
+
+    person, pilot = Resident.objects.order_by("pk").first(), "start=2018-01-01&end=2018-06-30"
+    centre, staff = f"centre={day.centre.pk}", f"staff={day.technician.staff.pk}"
+    queries = {name: [pilot] for name in route_names() if name.startswith("analytics:")} | {
+        "api:report": [pilot],
+        "api:case-list": ["state=decided", "tier=refer"],
+        "api:examination-list": [centre],
+        "calls:list": ["centre="],
+        "care:day": ["day=2018-05-08"],
+        "care:referrals": ["state=all", "state=completed", f"q={person.search_name}", centre],
+        "operations:audit": ["reads=on", f"code={person.code}", staff],
+        "outbox:log": ["state=delivered", "state=not_sent"],
+    }
+    return [f"{reverse(name)}?{query}" for name in queries for query in queries[name]]
 
 
 def show(rows: list[tuple]) -> None:
@@ -140,7 +163,7 @@ def measure(site: Deployment) -> None:
 
     sessions = {role: rig.signed_in(staff) for role, staff in people.items()}
     sessions["resident"] = resident.session
-    also = [*day.links, *searches()]
+    also = [*day.links, *filters(day), *searches()]
     pages = {role: crawl(session, also) for role, session in sessions.items()}
     time_pages(site, sessions, pages)
     time_downloads(site, sessions, pages)
@@ -158,10 +181,12 @@ def main(size: str = "single", scale: str = "1") -> None:
             print(site.manage("seed_pilot", "--scale", scale), end="")
         print(f"Seeded in {laps[0]:.0f} s", flush=True)
         rig.look_inside(site)
+        from benchmarks.commands import time_commands
         from benchmarks.history import add_history
 
         add_history()
         measure(site)
+        time_commands(site)
 
 
 if __name__ == "__main__":

@@ -156,7 +156,6 @@ class Day:
         paths += [f"papers/{paper}/{part}" for part in ("pages/1/", "original/")]
         self.links = [f"/api/v1/{path}" for path in paths]
         self.links += [person.get_absolute_url(), reverse("care:operation", args=[operation])]
-        self.links += [reverse("surgery:recording", args=[recording["id"]])]
         self.links += [reverse("papers:page", args=[paper, 1])]
 
     def paper(self, person: Resident) -> str:

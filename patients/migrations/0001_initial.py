@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('word', models.CharField(max_length=24)),
                 ('sound', models.CharField(max_length=24)),
-                ('resident', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='name_words', to='patients.resident')),
+                ('resident', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='name_words', to='patients.resident')),
             ],
         ),
         migrations.CreateModel(
@@ -162,6 +162,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='nameword',
+            index=models.Index(fields=['resident', 'word', 'sound'], name='patients_na_residen_74744f_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='nameword',
             index=models.Index(fields=['word', 'resident'], name='patients_na_word_9a869b_idx'),
         ),
         migrations.AddIndex(
@@ -171,6 +175,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='grant',
             constraint=models.UniqueConstraint(fields=('resident', 'facility'), name='one_grant'),
+        ),
+        migrations.AddIndex(
+            model_name='consent',
+            index=models.Index(condition=models.Q(('care', False)), fields=['resident'], name='withdrawals'),
         ),
         migrations.AddConstraint(
             model_name='consent',

@@ -193,6 +193,9 @@ class Consent(Record):
 
     class Meta:
         get_latest_by = "created_at"
+        indexes = [
+            models.Index(fields=["resident"], condition=models.Q(care=False), name="withdrawals")
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(care=True) | models.Q(learning=False),

@@ -1,5 +1,4 @@
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from patients.papers.api import router as papers
@@ -7,6 +6,7 @@ from programme.access import public
 from programme.rota.api import router as rota
 from referral.analytics.api import router as analytics
 from referral.api import cases, directory, examinations, home, residents
+from referral.api.schema import Schema
 from referral.care.api import router as care
 from referral.surgery.api import router as surgery
 from triage.learning.api import router as learning
@@ -29,5 +29,5 @@ urlpatterns = [
     path("", include(care.urls)),
     path("", include(analytics.urls)),
     path("", include(surgery.urls)),
-    path("schema/", public(SpectacularAPIView.as_view()), name="schema"),
+    path("schema/", public(Schema.as_view()), name="schema"),
 ]

@@ -31,10 +31,11 @@ class Entry:
         return list(self.since)
 
 
-def overdue(people: QuerySet[Resident]) -> list[Entry]:
+def overdue(*groups: QuerySet[Resident]) -> list[Entry]:
     """Emergencies, then priority people, then by reason and the length of the wait."""
     entries: dict[str, Entry] = {}
-    for id, village, has_phone, rank, since, first in due_among(people):
+    rows = sorted(row for people in groups for row in due_among(people))
+    for rank, since, id, first, village, has_phone in rows:
         entry = entries.get(id) or entries.setdefault(id, Entry(UUID(id), village, has_phone))
         entry.since.setdefault(RANKED[rank], date.fromisoformat(since))
         entry.priority |= bool(first)

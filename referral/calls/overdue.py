@@ -1,6 +1,7 @@
 """Who is overdue, and since when. Each reason is a query, so no event can forget anybody.
 
 They count in whole days and never read the time, since `statement` keeps their SQL for a day.
+Each tests `among` first: past eight tables, PostgreSQL joins them in the order that they come.
 """
 
 from datetime import datetime, time, timedelta
@@ -60,32 +61,32 @@ def done_elsewhere(reason: Reason, **when: object) -> Exists:
     return Exists(Call.objects.filter(theirs, reason=reason, outcome=Call.Outcome.DONE, **when))
 
 
-def emergencies() -> Due:
-    rows = Referral.objects.filter(state__in=Referral.EXPECTED, urgent=True)
+def emergencies(among: Q) -> Due:
+    rows = Referral.objects.filter(among, state__in=Referral.EXPECTED, urgent=True)
     return listed(rows, Reason.EMERGENCY, TruncDate("created_at"))
 
 
-def with_no_visit_ahead() -> Due:
+def with_no_visit_ahead(*tests: Q) -> Due:
     """A provisional referral is the doctors' until it stands, and an emergency has its own list."""
     ahead = Appointment.objects.upcoming().filter(theirs, referral__service=OuterRef("service"))
     waiting = Q(state=Referral.State.CONFIRMED, urgent=False) | Q(state__in=Referral.IN_CARE)
-    return Referral.objects.filter(waiting, ~Exists(ahead))
+    return Referral.objects.filter(*tests, waiting, ~Exists(ahead))
 
 
-def missed_last() -> QuerySet[Appointment]:
+def missed_last(*tests: Q) -> QuerySet[Appointment]:
     """Missed visits that no other has followed."""
     since = Appointment.objects.filter(
         referral=OuterRef("referral"), created_at__gt=OuterRef("created_at")
     ).exclude(state=Appointment.State.WITHDRAWN)
-    return Appointment.objects.missed().filter(~Exists(since))
+    return Appointment.objects.missed().filter(*tests, ~Exists(since))
 
 
-def missed() -> Due:
-    rows = missed_last().filter(referral__in=with_no_visit_ahead())
+def missed(among: Q) -> Due:
+    rows = missed_last(among).filter(referral__in=with_no_visit_ahead())
     return listed(rows, Reason.MISSED, F("day"), F("referral__priority"))
 
 
-def unbooked() -> Due:
+def unbooked(among: Q) -> Due:
     its = Q(referral=OuterRef("pk"))
     lately = Appointment.objects.filter(
         its, state=Appointment.State.ATTENDED, day__gt=timezone.localdate() - GRACE
@@ -93,8 +94,8 @@ def unbooked() -> Due:
     recovering = Operation.objects.awaiting_final_check().filter(
         its, referral__state=Referral.State.OPERATED
     )
-    rows = with_no_visit_ahead().filter(
-        ~Exists(missed_last().filter(its)), ~Exists(lately), ~Exists(recovering)
+    rows = with_no_visit_ahead(among).filter(
+        ~Exists(missed_last(its)), ~Exists(lately), ~Exists(recovering)
     )
     since = Coalesce("listed_on", "attended_on", TruncDate("created_at"))
     return listed(rows, Reason.UNBOOKED, since, F("priority"))
@@ -104,7 +105,7 @@ def later(field: str, by: timedelta) -> TruncDate:
     return TruncDate(F(field) + by)
 
 
-def checks() -> Due:
+def checks(among: Q) -> Due:
     today = timezone.localdate()
     late = Q(day__lt=today - FINAL_BY)
     seen = Exists(Check.objects.filter(operation=OuterRef("pk")))
@@ -113,12 +114,12 @@ def checks() -> Due:
     elsewhere = Call.objects.filter(theirs, reason=Reason.CHECK, outcome=Call.Outcome.DONE)
     rows = Operation.objects.awaiting_final_check().exclude(referral__state=Referral.State.CLOSED)
     rows = rows.filter(
-        late | (unseen & ~Exists(elsewhere.filter(created_at__date__gte=OuterRef("day"))))
+        among, late | (unseen & ~Exists(elsewhere.filter(created_at__date__gte=OuterRef("day"))))
     )
     return listed(rows, Reason.CHECK, F("day"), F("referral__priority"))
 
 
-def unsent_texts() -> QuerySet[Message]:
+def unsent_texts(*tests: Q) -> QuerySet[Message]:
     """Texts that failed, and that nobody has made good by speaking to the person."""
     stale = Q(kind=Message.Kind.REMINDER, created_at__lte=ago(REMINDER_LIFE))
     spoken_to = Call.objects.filter(
@@ -127,6 +128,7 @@ def unsent_texts() -> QuerySet[Message]:
     return (
         Message.objects.unreached()
         .filter(
+            *tests,
             ~stale,
             ~Exists(spoken_to),
             ~examined_since("created_at"),
@@ -136,13 +138,14 @@ def unsent_texts() -> QuerySet[Message]:
     )
 
 
-def untold() -> Due:
+def untold(among: Q) -> Due:
     urgent = Q(kind=Message.Kind.EMERGENCY)
-    return listed(unsent_texts(), Reason.UNTOLD, TruncDate("created_at"), urgent)
+    return listed(unsent_texts(among), Reason.UNTOLD, TruncDate("created_at"), urgent)
 
 
-def advised() -> Due:
+def advised(among: Q) -> Due:
     rows = SelfReport.objects.filter(
+        among,
         ~examined_since("created_at"),
         ~done_elsewhere(Reason.ADVISED, created_at__gte=OuterRef("created_at")),
         advice=SelfReport.Advice.VISIT,
@@ -151,9 +154,10 @@ def advised() -> Due:
     return listed(rows, Reason.ADVISED, TruncDate("created_at"))
 
 
-def diabetic() -> Due:
+def diabetic(among: Q) -> Due:
     """Diabetes at the latest visit, and no word of a retinal examination within a year."""
     rows = Examination.objects.filter(
+        among,
         Q(findings__retina_checked=False) | Q(examined_at__lte=ago(YEAR)),
         ~examined_since("examined_at"),
         ~attended(referral__service=Service.RETINA, day__gt=timezone.localdate() - YEAR),
@@ -164,8 +168,9 @@ def diabetic() -> Due:
     return listed(rows, Reason.DIABETIC, TruncDate("examined_at"))
 
 
-def follow_ups() -> Due:
+def follow_ups(among: Q) -> Due:
     rows = Case.objects.filter(
+        among,
         ~examined_since("created_at"),
         ~done_elsewhere(Reason.RECALL, created_at__gte=OuterRef("created_at")),
         verdict__in=Verdict.objects.filter(tier=Tier.FOLLOW_UP),
@@ -174,9 +179,10 @@ def follow_ups() -> Due:
     return listed(rows, Reason.RECALL, later("created_at", YEAR))
 
 
-def discharged() -> Due:
+def discharged(among: Q) -> Due:
     window = ExpressionWrapper(OuterRef("recall_on") - EARLY, DateField())
     rows = Referral.objects.filter(
+        among,
         ~Exists(
             Examination.objects.filter(
                 theirs, examined_at__date__gte=window, examined_at__date__gt=OuterRef("attended_on")

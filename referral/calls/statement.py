@@ -18,11 +18,11 @@ from referral.calls.models import Call
 from referral.calls.overdue import QUERIES
 from referral.models.referral import still_served
 
-Row = tuple[str, str, bool, int, str, bool]  # id, village, has a phone, rank, since, first
+Row = tuple[int, str, str, bool, str, bool]  # rank, since, id, first, village, has a phone
 
 
 def due_among(people: QuerySet[Resident]) -> list[Row]:
-    """A row for each reason, by its rank and then by the length of the wait."""
+    """A row for each reason that each is overdue for."""
     try:
         scope, theirs = people.order_by().values("pk").query.sql_with_params()
     except EmptyResultSet:
@@ -42,13 +42,12 @@ def written_for(today: date, zone: str) -> tuple[str, tuple[Any, ...]]:
         output_field=BooleanField(),
     )
     columns = "resident_id", "rank", "since", "first"
-    one, *others = (query().filter(among).order_by().values(*columns) for query in QUERIES)
+    one, *others = (query(Q(among)).order_by().values(*columns) for query in QUERIES)
     due, due_params = one.union(*others, all=True).query.sql_with_params()
     served, served_params = still_to_reach().query.sql_with_params()
     sql = f"""
-        SELECT CAST(pk AS text), village, has_phone, rank, CAST(since AS text), first
+        SELECT rank, CAST(since AS text), CAST(pk AS text), first, village, has_phone
         FROM ({due}) AS due JOIN ({served}) AS served ON pk = resident_id
-        ORDER BY rank, since, pk
     """
     return sql, due_params + served_params
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -27,14 +27,15 @@ HEADER = ("Code", "Name", "Age", "Sex", "Phone", "Village", "Address", "Health w
           "Centre", "Priority", "Reasons", "Since")  # fmt: skip
 
 
-def people_of(staff: Staff, centre: Facility | None) -> QuerySet[Resident]:
+def people_of(staff: Staff, centre: Facility | None) -> list[QuerySet[Resident]]:
     """A centre answers for its own residents. Those with no centre are on every list."""
     visible = Resident.objects.visible_to(staff)
     centre = centre if staff.can(Can.SEE_EVERYONE) else staff.facility
     if centre is None or centre.kind != Facility.Kind.CENTRE:
-        return visible
+        return [visible]
     unplaced = list(visible.filter(centre=None).values_list("pk", flat=True))
-    return Resident.objects.filter(Q(centre=centre) | Q(pk__in=unplaced))
+    # Apart, since one query for either takes half as long again.
+    return [Resident.objects.filter(centre=centre), Resident.objects.filter(pk__in=unplaced)]
 
 
 def chosen_filter(request: StaffRequest) -> ListFilter:
@@ -53,7 +54,7 @@ def chosen_filter(request: StaffRequest) -> ListFilter:
 def show_list(request: StaffRequest, at_home: bool = False) -> HttpResponseBase:
     form = chosen_filter(request)
     centre, reason = form.cleaned_data.get("centre"), form.cleaned_data["reason"]
-    to_call, to_visit = lists.split_by_phone(lists.overdue(people_of(request.user, centre)))
+    to_call, to_visit = lists.split_by_phone(lists.overdue(*people_of(request.user, centre)))
     everyone = to_visit if at_home else to_call
     entries = [entry for entry in everyone if not reason or reason in entry.since]
     if exports.wanted(request):

@@ -204,6 +204,10 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddIndex(
+            model_name='findings',
+            index=models.Index(condition=models.Q(('diabetes', True)), fields=['id'], name='diabetics'),
+        ),
+        migrations.AddIndex(
             model_name='examination',
             index=models.Index(fields=['created_at'], name='triage_exam_created_3e45a3_idx'),
         ),

@@ -96,6 +96,7 @@ class Findings(Record, History):
 
     class Meta:
         verbose_name_plural = "findings"
+        indexes = [models.Index(fields=["id"], condition=models.Q(diabetes=True), name="diabetics")]
 
     def __str__(self) -> str:
         return f"Findings by {self.recorded_by}"

@@ -5,10 +5,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from patients.models import Resident, SelfReport
 from patients.registration import amend, record_consent
 from patients.self_reports import submit
+from programme.models import Message
 from programme.outbox.delivery import send_messages
 from referral.calls.calling import record_call
 from referral.calls.models import Call
@@ -173,6 +175,18 @@ def test_each_centre_calls_its_own(client, technician, doctor, hospital, manager
     client.force_login(manager)
     assert sorted(names(client, "calls:list")) == sorted([mine, theirs])
     assert names(client, "calls:list", centre=centre.pk) == [mine]
+
+
+def test_somebody_with_no_centre_takes_their_turn_on_a_centres_list(
+    client, technician, doctor, manager, centre, wait
+):
+    caring.confirmed(technician, doctor, make.resident(centre, name="Later"))
+    caller = make.resident(None, name="Earlier")
+    Message.objects.create(
+        kind="result", state="not_sent", resident_id=caller.pk, expires_at=timezone.now()
+    )
+    client.force_login(manager)
+    assert names(client, "calls:list", centre=centre.pk) == ["Earlier", "Later"]
 
 
 def test_a_list_of_5500_draws_one_page_with_the_same_queries(client, technician, centre, wait):
