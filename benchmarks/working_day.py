@@ -219,7 +219,7 @@ class Day:
         done(Run)
         monitor = {"Authorization": f"Bearer {settings.METRICS_TOKEN}"}
         User(self.site).send(reverse("operations:metrics"), "GET", headers=monitor)
-        newcomer = make.staff("technician", self.centre)
+        newcomer = make.staff("technician", self.centre, username=uuid.uuid4().hex)
         entry = {"username": newcomer.username, "password": make.PASSWORD}
         User(self.site).form("programme:sign_in", **entry)
         self.manager.form("manage:reset_staff", newcomer.pk)
