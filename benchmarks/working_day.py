@@ -28,6 +28,7 @@ from triage.models import Examination, Photograph
 
 ROUNDS, BACKLOG = 20, 150  # people who go the whole way; visits left for a doctor, a week's worth
 SIGHT = [{"eye": eye, "value": "6/9", "correction": "unaided"} for eye in ("right", "left")]
+LENSES = {"right-lens": "cataract", "right-mature": True, "left-lens": "normal"}
 LETTER = b"VA R 6/9 L 6/36. She has a dense nuclear cataract."
 
 
@@ -186,7 +187,7 @@ class Day:
         doctor("review:take", case.pk)
         doctor("review:case", case.pk, tier="clear", assessment=case.assessment.pk)
         doctor("review:undo", case.pk)
-        doctor("review:case", case.pk, tier="refer", assessment=case.assessment.pk)
+        doctor("review:case", case.pk, tier="refer", assessment=case.assessment.pk, **LENSES)
         self.doctor.send(reverse("review:next"), "GET")
         desk("calls:call", person, key=uuid.uuid4(), reason="unbooked", outcome="will_come")
         referral = case.referral.pk
