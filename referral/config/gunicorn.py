@@ -1,7 +1,8 @@
 """Gunicorn's settings. Its first process only imports, so no connection is shared by a fork."""
 
-import gc
 from importlib import import_module
+
+from referral.config import heap
 
 wsgi_app = "referral.config.wsgi:application"
 preload_app = True
@@ -12,4 +13,4 @@ control_socket_disable = True
 
 def on_starting(_: object) -> None:
     import_module("referral.config.urls")
-    gc.freeze()  # so that the processes go on sharing what is loaded
+    heap.settle()

@@ -1,6 +1,5 @@
 """The whole platform in one process: web threads, workers for each queue, and the scheduler."""
 
-import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from programme.background import Queue
-from referral.config import environment
+from referral.config import environment, heap
 from referral.config.celery import app, new_app
 from referral.operations.services import require_services
 
@@ -60,6 +59,6 @@ def serve(host: str, port: int, *, ready: Callable[[], None]) -> None:
         start_workers()
     else:
         logger.warning("CELERY_BROKER_URL is set, so run the `worker` command beside this one.")
-    gc.freeze()  # else each full collection walks all that is loaded, and stalls a request
+    heap.settle()
     ready()
     server.run()
