@@ -131,10 +131,13 @@ def run(site: Deployment, visits: int, count: int, seed: int) -> bool:
             faults.supervise()
             time.sleep(0.25)
 
-    started, pace = time.monotonic(), count * (FAULT_SECONDS + CALM_SECONDS) / visits
+    started, sent = time.monotonic(), []
     with ThreadPoolExecutor(8) as pool:
-        sent = [pool.submit(technicians.visit, n, started + n * pace) for n in range(visits)]
-        for name in plan:
+        for turn, name in enumerate(plan):
+            share = range(turn * visits // count, (turn + 1) * visits // count)
+            for place, number in enumerate(share):  # so that every fault meets some visits
+                delay = place / len(share) * (FAULT_SECONDS + CALM_SECONDS)
+                sent.append(pool.submit(technicians.visit, number, time.monotonic() + delay))
             with catalogue[name]():
                 print(f"After {len(technicians.uploads)} uploads: {name}", flush=True)
                 wait(FAULT_SECONDS)
