@@ -29,7 +29,7 @@ def due_among(people: QuerySet[Resident]) -> list[Row]:
         return []
     sql, params = written_for(timezone.localdate(), timezone.get_current_timezone_name())
     with connection.cursor() as cursor:
-        cursor.execute(f"WITH people AS NOT MATERIALIZED ({scope}) {sql}", theirs + params)
+        cursor.execute(f"WITH people AS NOT MATERIALIZED ({scope}), {sql}", theirs + params)
         return cursor.fetchall()
 
 
@@ -45,9 +45,11 @@ def written_for(today: date, zone: str) -> tuple[str, tuple[Any, ...]]:
     one, *others = (query(Q(among)).order_by().values(*columns) for query in QUERIES)
     due, due_params = one.union(*others, all=True).query.sql_with_params()
     served, served_params = still_to_reach().query.sql_with_params()
+    # Materialised, or with stale statistics PostgreSQL may work it out again for each resident.
     sql = f"""
+        due AS MATERIALIZED ({due})
         SELECT rank, CAST(since AS text), CAST(pk AS text), first, village, has_phone
-        FROM ({due}) AS due JOIN ({served}) AS served ON pk = resident_id
+        FROM due JOIN ({served}) AS served ON pk = resident_id
     """
     return sql, due_params + served_params
 

@@ -190,8 +190,12 @@ def test_somebody_with_no_centre_takes_their_turn_on_a_centres_list(
 
 
 def test_a_list_of_5500_draws_one_page_with_the_same_queries(client, technician, centre, wait):
-    """Fault 12."""
+    """Fault 12. The database last counted these tables when they were empty."""
     client.force_login(technician)
+    submit(SelfReport(resident=make.resident(centre), symptoms=["blur"]), [])
+    Resident.objects.all().delete()
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
     counts = []
     for size in (1, 5499):
         people = Resident.objects.bulk_create(Resident(centre=centre) for _ in range(size))
